@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from lossopt.rowwise import row_sums
+from lossopt.rowwise import row_starts, row_sums
 
 Array = NDArray[Any]
+FLOATS = {np.dtype(np.float64), np.dtype(np.float32)}
 
 
 def numbers(values: ArrayLike, name: str) -> Array:
@@ -34,6 +35,9 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def floats(values: ArrayLike, name: str = "the input", dtype: DTypeLike | None = None) -> Array:
     """Floats of the given type; by default float32 stays and all else becomes float64."""
+    if type(values) is np.ndarray and values.size:  # the usual case needs no work
+        if values.dtype is dtype or (dtype is None and values.dtype in FLOATS):
+            return values
     array = numbers(values, name)
     if dtype is None:
         dtype = np.float32 if array.dtype.type is np.float32 else np.float64
@@ -79,11 +83,12 @@ def require(valid: Array, values: Array, rule: str) -> None:
         raise ValueError(f"{rule}; found {values[~valid].flat[0]}")
 
 
-def between(array: Array, low: float, high: float, rule: str) -> None:
-    """Unless every entry lies in [low, high], state the rule and the extreme that breaks it."""
-    for extreme in array.item(array.argmin()), array.item(array.argmax()):  # NaN, if there is one
-        if not low <= extreme <= high:
-            raise ValueError(f"{rule}; found {extreme}")
+def between(array: Array, low: float, high: float, name: str, rule: str) -> None:
+    """Unless every entry lies in [low, high], fill in the rule and say which extreme breaks it."""
+    least, most = array.item(array.argmin()), array.item(array.argmax())  # NaN, if there is one
+    if not (low <= least and most <= high):
+        found = most if low <= least <= high else least
+        raise ValueError(f"{rule.format(name=name, high=high)}; found {found}")
 
 
 def class_labels(values: ArrayLike, name: str = "target", classes: int = 2**31 - 1) -> Array:
@@ -91,8 +96,14 @@ def class_labels(values: ArrayLike, name: str = "target", classes: int = 2**31 -
     array = numbers(values, name)
     if array.dtype.kind == "f":
         require(array == np.floor(array), array, f"{name} must hold whole class labels")
-    between(array, 0, classes - 1, f"{name} holds a label outside 0 to {classes - 1}")
+    between(array, 0, classes - 1, name, "{name} holds a label outside 0 to {high}")
     return array.astype(np.intp, copy=False)
+
+
+def true_places(logits: Array, target: Array) -> Array:
+    """Where each row's true class lies in the flattened logits, for `take` and `put`."""
+    one_per_row(logits, target, "target")
+    return row_starts(logits.shape) + class_labels(target, "target", logits.shape[-1])
 
 
 def binary_labels(values: ArrayLike, name: str = "target") -> Array:
@@ -114,14 +125,14 @@ def signed(scores: ArrayLike, target: ArrayLike) -> tuple[Array, Array]:
 
 def probabilities(array: Array, name: str = "target") -> Array:
     """The array itself, if every entry lies in [0, 1]."""
-    between(array, 0, 1, f"{name} must lie between 0 and 1")
+    between(array, 0, 1, name, "{name} must lie between 0 and 1")
     return array
 
 
 def distributions(array: Array, name: str = "target") -> Array:
     """The array itself, if every row holds probabilities that sum to 1, give or take rounding."""
-    between(array, 0, math.inf, f"{name} must hold probabilities")
-    between(row_sums(array), 1 - 1e-4, 1 + 1e-4, f"each row of {name} must sum to 1")
+    between(array, 0, math.inf, name, "{name} must hold probabilities")
+    between(row_sums(array), 1 - 1e-4, 1 + 1e-4, name, "each row of {name} must sum to 1")
     return array
 
 

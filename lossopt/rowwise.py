@@ -9,8 +9,20 @@ from numpy.typing import NDArray
 
 
 def row_sums(array: NDArray[Any]) -> NDArray[Any]:
-    """Sums over the last axis. einsum is faster for short rows, `sum` more exact for long ones."""
-    return np.einsum("...k->...", array) if array.shape[-1] < 128 else array.sum(axis=-1)
+    """Sums over the last axis. A product is faster for short rows, `sum` more exact for long."""
+    width = array.shape[-1]
+    return product(array, ones(width, array.dtype)) if width < 512 else array.sum(axis=-1)
+
+
+def product(array: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
+    """array @ other, for a vector or matrix `other`. `dot` starts sooner, but is slow on stacks."""
+    return array.dot(other) if array.ndim == 2 else array @ other
+
+
+@functools.lru_cache(maxsize=8)
+def ones(length: int, dtype: np.dtype) -> NDArray[Any]:
+    """A shared vector of ones: a product with it is a sum."""
+    return np.ones(length, dtype)
 
 
 @functools.lru_cache(maxsize=4)

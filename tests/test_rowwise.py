@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from lossopt.rowwise import row_starts, row_sums
 
 
-@pytest.mark.parametrize("width", [1, 127, 128, 300_000])
+@pytest.mark.parametrize("width", [1, 511, 512, 300_000])
 def test_float32_sums_stay_accurate_at_any_width(width):
     array = np.full((2, width), 0.1, np.float32)
     assert_allclose(row_sums(array), np.float32([math.fsum(array[0])] * 2), rtol=2e-6, strict=True)

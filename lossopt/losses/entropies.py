@@ -10,18 +10,17 @@ from lossopt.activations import log_softmax, softplus
 from lossopt.inputs import (
     Array,
     binary_labels,
-    class_labels,
     distributions,
     floats,
     matching,
     numbers,
-    one_per_row,
     probabilities,
     rows,
+    true_places,
     within,
 )
 from lossopt.losses.result import Loss
-from lossopt.rowwise import row_starts, row_sums
+from lossopt.rowwise import row_sums
 
 
 def times(weight: Array, x: Array) -> Array:
@@ -51,18 +50,28 @@ def cross_entropy(logits: ArrayLike, *, target: ArrayLike, smoothing: float = 0.
     >>> cross_entropy([[800, 0, -800]], target=[2])
     Loss(value=array([1600.]), grad=array([[ 1.,  0., -1.]]))
     """
-    log_probs, target = log_softmax(logits), numbers(target, "target")
+    logits, target = rows(logits, "logits"), numbers(target, "target")
     smoothing = within(smoothing, "smoothing", 0, 1)
-    if smoothing or target.shape == log_probs.shape:
-        target = _target_rows(target, log_probs)
-        if smoothing:
-            target = (1 - smoothing) * target + smoothing / log_probs.shape[-1]
-        return Loss(0 - row_sums(times(target, log_probs)), _softmax_minus(target, log_probs))
-    # With class indices, only the true class's term is left in each sum.
-    true = _true_places(target, log_probs)
-    log_p, grad = log_probs.take(true), np.exp(log_probs)
-    grad.put(true, np.expm1(log_p))  # p - 1 in full, even when p rounds to 1
-    return Loss(0 - log_p, grad)
+    if not smoothing and target.shape != logits.shape:  # class indices have a short cut
+        loss = against_true_class(logits, true_places(logits, target))
+        if loss.value.item(loss.value.argmax()) < np.inf:  # nothing overflowed
+            return loss
+    log_probs, target = log_softmax(logits), _target_rows(target, logits)
+    if smoothing:
+        target = (1 - smoothing) * target + smoothing / logits.shape[-1]
+    return Loss(0 - row_sums(times(target, log_probs)), _softmax_minus(target, log_probs))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def against_true_class(logits: Array, true: Array) -> Loss:
+    """log(1 + Σ exp(z - z_true)) over the wrong classes. It overflows if one is far ahead."""
+    odds = logits - logits.take(true)[..., None]
+    np.exp(odds, out=odds)
+    odds.put(true, 0.0)
+    against = row_sums(odds)
+    odds.put(true, -against)  # gives p - 1 in full, even when p rounds to 1
+    odds /= (1.0 + against)[..., None]
+    return Loss(np.log1p(against), odds)
 
 
 def kl_divergence(logits: ArrayLike, *, target: ArrayLike) -> Loss:
@@ -122,16 +131,10 @@ def _softmax_minus(target: Array, log_probs: Array) -> Array:
     return np.expm1(log_probs, out=np.exp(log_probs) - target, where=target == 1)
 
 
-def _true_places(target: Array, logits: Array) -> Array:
-    """Where each row's true class lies in the flattened logits."""
-    one_per_row(logits, target, "target")
-    return row_starts(logits.shape) + class_labels(target, classes=logits.shape[-1])
-
-
 def _target_rows(target: Array, logits: Array) -> Array:
     """The target as rows of probabilities; a class index becomes a one-hot row."""
     if target.shape == logits.shape:
         return distributions(floats(target, "target", logits.dtype))
     one_hot = np.zeros_like(logits)
-    one_hot.put(_true_places(target, logits), 1)
+    one_hot.put(true_places(logits, target), 1)
     return one_hot

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lossopt.activations import softplus
 from lossopt.inputs import (
     Array,
     binary_labels,
@@ -14,9 +15,10 @@ from lossopt.inputs import (
     one_per_row,
     positive,
     rows,
+    true_places,
     within,
 )
-from lossopt.losses.entropies import binary_cross_entropy, cross_entropy
+from lossopt.losses.entropies import cross_entropy
 from lossopt.losses.regression import length_and_direction
 from lossopt.losses.result import Loss
 from lossopt.rowwise import row_sums
@@ -86,9 +88,9 @@ def masked_token(logits: ArrayLike, *, target: ArrayLike, chosen: ArrayLike) -> 
     target = numbers(target, "target")
     one_per_row(logits, target, "target")
     one_per_row(logits, chosen, "chosen")
-    if not chosen.any():
+    if not np.count_nonzero(chosen):
         raise ValueError("no position is chosen, so there is nothing to score")
-    grad = np.zeros_like(logits)
+    grad = np.zeros(logits.shape, logits.dtype)
     value, grad[chosen] = cross_entropy(logits[chosen], target=target[chosen])
     return Loss(value, grad)
 
@@ -102,13 +104,17 @@ def next_sentence(logits: ArrayLike, *, target: ArrayLike) -> Loss:
     >>> next_sentence([[0, 0]], target=[True]).grad
     array([[ 0.5, -0.5]])
     """
-    logits, target = rows(logits, "logits"), binary_labels(target)
+    logits, target = rows(logits, "logits"), numbers(target, "target")
     if logits.shape[-1] != 2:
         raise ValueError(f"logits must have two columns, but their shape is {logits.shape}")
-    one_per_row(logits, target, "target")
+    true = true_places(logits, target)
+    wrong = true ^ 1  # the other place in the same row
     # A softmax over two logits is the sigmoid of their difference.
-    value, slope = binary_cross_entropy(logits[..., 1] - logits[..., 0], target=target)
-    return Loss(value, slope[..., None] * np.array([-1, 1], dtype=logits.dtype))
+    value = softplus(logits.take(wrong) - logits.take(true))
+    slope, grad = np.expm1(-value), np.empty(logits.shape, logits.dtype)
+    grad.put(true, slope)
+    grad.put(wrong, -slope)
+    return Loss(value, grad)
 
 
 def info_nce(pred: ArrayLike, *, target: ArrayLike, temperature: float = 0.1) -> Loss:
