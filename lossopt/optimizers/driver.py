@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lossopt.inputs import Array, floats, matching
-from lossopt.optimizers.layout import fastest, whole
+from lossopt.optimizers.layout import InPlace, detached, pieces
 from lossopt.optimizers.rules import ELEMENTWISE, Rule
 
 Rate: TypeAlias = float | Callable[[int], float]
@@ -32,40 +32,46 @@ class Optimizer:
         self._update = inspect.unwrap(rule) if self._elementwise else _guarded(rule, options)
         arguments = inspect.signature(rule).parameters.values()
         self._numeric = {"lr"} | {a.name for a in arguments if isinstance(a.default, int | float)}
-        self._layout = fastest(self.params) if self._elementwise else whole
-        self._states: dict[Any, tuple] = {}
+        self._pieces = [InPlace(self.params, piece) for piece in pieces(self.params)]
+        self._states: list[tuple] = [()] * len(self._pieces if self._elementwise else self.params)
 
     def step(self, grads: Iterable[Any]) -> None:
         """Take one step, given one gradient for each parameter."""
-        options = self._current_options()
-        # An unknown rule may fail half-way, so its new state is kept only if the step ends.
-        states = self._states if self._elementwise else self._states.copy()
+        take = self._step_in_pieces if self._elementwise else self._step_whole
+        take(self._gradients(grads), self._current_options())
+        self.steps += 1
 
-        def update(key: Any, w: Array, g: Array) -> Array:
-            result = self._update(w, g, *states.get(key, ()), **options)
-            if not isinstance(result, tuple):
-                return result
-            states[key] = result[1:]
-            return result[0]
+    def _step_whole(self, grads: list[Array], options: dict[str, Any]) -> None:
+        """Suits any rule. Nothing is written unless every call works."""
+        calls = zip(self.params, grads, self._states)
+        results = [self._update(w, g, *state, **options) for w, g, state in calls]
+        for w, result in zip(self.params, results):
+            w[...] = result[0]
+        self._states = [result[1:] for result in results]
 
-        self._layout(update, self.params, self._gradients(grads))
-        self._states, self.steps = states, self.steps + 1
+    def _step_in_pieces(self, grads: list[Array], options: dict[str, Any]) -> None:
+        if len(self._pieces) > 1:  # writing one piece must not change the next one's gradient
+            grads = detached(grads, self.params)
+        for i, w in enumerate(self._pieces):
+            result = self._update(w, w.piece.of(grads), *self._states[i], **options)
+            self._states[i] = result[1:] if result else ()
 
     @property
     def state(self) -> list[tuple]:
         """The rule's state for each parameter, such as Adam's (m, v, t); () before any step."""
-        if self._layout is whole or not self._states:
-            return [self._states.get(i, ()) for i in range(len(self.params))]
-        slots = [self._gather(n) for n in range(len(next(iter(self._states.values()))))]
-        return list(zip(*slots))
+        if not self._elementwise:
+            return list(self._states)
+        slots = [self._gather(parts) for parts in zip(*self._states)]
+        return [tuple(slot[i] for slot in slots) for i in range(len(self.params))]
 
-    def _gather(self, n: int) -> list:
-        """The nth part of the state, put together from its pieces as the weights are."""
-        counter = next(iter(self._states.values()))[n]
-        if type(counter) is int:
-            return [counter] * len(self.params)
+    def _gather(self, parts: tuple) -> list:
+        """One part of the state for each parameter, put together from that of each piece."""
+        if type(parts[0]) is int:
+            return [parts[0]] * len(self.params)
         arrays = [np.empty_like(w) for w in self.params]
-        self._layout(lambda key, w, g: self._states[key][n], arrays, self.params)
+        for w, part in zip(self._pieces, parts):
+            for place, values in w.piece.spread(part, arrays):
+                place[...] = values
         return arrays
 
     def _gradients(self, grads: Iterable[Any]) -> list[Array]:
@@ -73,7 +79,7 @@ class Optimizer:
         if len(grads) != len(self.params):
             raise ValueError(f"got {len(grads)} gradients for {len(self.params)} parameters")
         for i, (w, g) in enumerate(zip(self.params, grads)):
-            if type(g) is not np.ndarray or g.dtype != w.dtype or g.shape != w.shape:
+            if type(g) is not np.ndarray or g.dtype is not w.dtype or g.shape != w.shape:
                 grads[i] = matching(w, g, f"gradient {i}")[1]
         return grads
 

@@ -1,10 +1,11 @@
-"""Three ways to hand a rule its arrays. They give the same numbers, at different speeds.
+"""Cut parameters into the pieces on which an elementwise rule runs fastest.
 
-Each calls `update(key, w, g)` and writes the result into the parameters. The key names the piece,
-so that its state can be found again at the next step.
+The pieces give the same numbers as whole arrays do. Each keeps its own part of the rule's state.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -14,47 +15,74 @@ PACK_BYTES = 128 * 1024
 BLOCK_BYTES = 384 * 1024
 
 
-def whole(update: Callable, params: list[Array], grads: list[Array]) -> None:
-    """Each array as it is, which suits any rule. Nothing is written unless every call works."""
-    results = [update(i, w, g) for i, (w, g) in enumerate(zip(params, grads))]
-    for w, new in zip(params, results):
-        w[...] = new
+class Block:
+    """Some rows of one large parameter, so that the rule's temporary arrays stay in the cache."""
+
+    def __init__(self, index: int, rows: Any = ...) -> None:
+        self.index, self.rows = index, rows
+
+    def of(self, arrays: list[Array]) -> Array:
+        """This piece of a list of arrays."""
+        return arrays[self.index][self.rows]
+
+    def spread(self, values: Array, arrays: list[Array]) -> Iterable[tuple[Array, Array]]:
+        """The reverse: each place in `arrays`, with the values that belong there."""
+        return [(arrays[self.index][self.rows], values)]
 
 
-def packed(update: Callable, params: list[Array], grads: list[Array]) -> None:
-    """Small arrays end to end in one vector, because each call to NumPy has a fixed cost."""
-    new = update(0, np.concatenate(params, axis=None), np.concatenate(grads, axis=None))
-    end = 0
-    for w in params:
-        start, end = end, end + w.size
-        w[...] = new[start:end].reshape(w.shape)
+class Pack:
+    """Small parameters end to end in one vector, because each call to NumPy has a fixed cost."""
+
+    def __init__(self, params: list[Array]) -> None:
+        ends = accumulate((w.size for w in params), initial=0)
+        self.spans = [slice(start, end) for start, end in pairwise(ends)]
+
+    def of(self, arrays: list[Array]) -> Array:
+        return np.concatenate(arrays, axis=None)
+
+    def spread(self, values: Array, arrays: list[Array]) -> Iterable[tuple[Array, Array]]:
+        return [(a, values[span].reshape(a.shape)) for a, span in zip(arrays, self.spans)]
 
 
-def in_blocks(update: Callable, params: list[Array], grads: list[Array]) -> None:
-    """Large arrays a few rows at a time, so that the rule's temporary arrays stay in the cache."""
-    # The gradient of a * b is (b, a): writing one parameter must not change another's gradient.
-    owners = set(map(_owner, params))
-    grads = [g.copy() if _owner(g) in owners else g for g in grads]
-    for i, (w, g) in enumerate(zip(params, grads)):
-        if w.nbytes <= BLOCK_BYTES:
-            w[...] = update(i, w, g)
-            continue
-        rows = max(1, BLOCK_BYTES * len(w) // w.nbytes)
-        for start in range(0, len(w), rows):
-            block = slice(start, start + rows)
-            w[block] = update((i, start), w[block], g[block])
+class InPlace:
+    """Stands in for `w` in a rule, so that `w - step` and `w * shrink - step` need no copy."""
+
+    def __init__(self, params: list[Array], piece: Block | Pack, shrink: float = 1.0) -> None:
+        self.params, self.piece, self.shrink = params, piece, shrink
+
+    def __mul__(self, shrink: float) -> "InPlace":
+        return InPlace(self.params, self.piece, self.shrink * shrink)
+
+    def __sub__(self, step: Array) -> None:
+        for w, change in self.piece.spread(step, self.params):
+            if self.shrink != 1:
+                w *= self.shrink
+            w -= change
 
 
-def fastest(params: list[Array]) -> Callable:
-    """The best of the three for a rule that treats each element alone."""
+def pieces(params: list[Array]) -> list[Block | Pack]:
+    """One pack if the parameters are small and of one type, and otherwise blocks."""
     # Once it has freed a large array, Linux's allocator keeps that much memory for reuse. Until
     # then it asks the system afresh for the rule's temporary arrays, which triples a step's time.
     np.empty(10 * BLOCK_BYTES, dtype=np.uint8)
-    if sum(w.nbytes for w in params) > PACK_BYTES or len({w.dtype for w in params}) > 1:
-        return in_blocks
-    return packed if len(params) > 1 else whole
+    small = sum(w.nbytes for w in params) <= PACK_BYTES
+    if small and len(params) > 1 and len({w.dtype for w in params}) == 1:
+        return [Pack(params)]
+    return [Block(i, rows) for i, w in enumerate(params) for rows in _cuts(w)]
+
+
+def _cuts(w: Array) -> list:
+    if w.nbytes <= BLOCK_BYTES:
+        return [...]
+    rows = max(1, BLOCK_BYTES * len(w) // w.nbytes)
+    return [slice(start, start + rows) for start in range(0, len(w), rows)]
+
+
+def detached(grads: list[Array], params: list[Array]) -> list[Array]:
+    """Copy the gradients that are views of a parameter, as (b, a) is for the loss a * b."""
+    owners = set(map(_owner, params))
+    return [g.copy() if _owner(g) in owners else g for g in grads]
 
 
 def _owner(array: Array) -> int:
-    """Identify the memory that an array is a view of."""
     return id(array if array.base is None else array.base)

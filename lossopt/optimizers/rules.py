@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lossopt.inputs import Array, floats, matching
+from lossopt.optimizers.layout import InPlace
 
 Rule: TypeAlias = Callable[..., Any]
 State: TypeAlias = Any  # an array shaped like w, or one number for all of its elements
@@ -29,6 +30,8 @@ def rule(formula: Rule) -> Rule:
 
     @functools.wraps(formula)
     def checked(w: Any, g: Any, *state: Any, **options: Any) -> Any:
+        if isinstance(w, InPlace):  # from an Optimizer, which has applied them
+            return formula(w, g, *state, **options)
         w, g = matching(w, g, "g")
         options = {name: _like(w, value, name) for name, value in options.items()}
         return formula(w, g, *(_like(w, value, "the state") for value in state), **options)
@@ -256,10 +259,12 @@ def newton_schulz(matrix: ArrayLike, *, steps: int = 5) -> Array:
     x = x / max(1.0, float(np.abs(x).max()))  # or the norm could overflow
     x = x / max(1e-7, float(np.linalg.norm(x)))
     for _ in range(steps):
-        gram = x @ x.T
-        x = 3.4445 * x + (-4.7750 * gram + 2.0315 * gram @ gram) @ x
+        gram = x.dot(x.T)
+        square = gram.dot(gram.T)  # gram is symmetric; the .T tells NumPy that this is too
+        x = 3.4445 * x + (-4.7750 * gram + 2.0315 * square).dot(x)
     return x
 
 
-# These treat each element alone, so they may be run on any part of an array.
+# These treat each element alone, so they may be run on any part of an array. They use `w` only as
+# `w - step` or `w * shrink - step`, so an Optimizer may hand them an `InPlace`.
 ELEMENTWISE = (sgd, momentum, nesterov, adagrad, rmsprop, adadelta, adam, adamw, amsgrad, lion)

@@ -1,12 +1,13 @@
 """The Optimizer with schedules, with a student's own rules, and with bad input."""
 
+import copy
 import functools
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lossopt.optimizers import Optimizer, adam, momentum, sgd
+from lossopt.optimizers import Optimizer, adam, adamw, momentum, sgd
 from lossopt.schedules import anneal_momentum
 
 
@@ -92,6 +93,24 @@ def test_bad_gradients_change_nothing(size):
     with pytest.raises(ValueError, match="1 gradients for 2 parameters"):
         optimizer.step([np.ones(size)])
     assert not params[0].any()
+
+
+@pytest.mark.parametrize("size", [2, 100_000])
+def test_a_bad_option_does_not_even_shrink_the_weights(size):
+    params = [np.ones(size), np.ones(2)]
+    with pytest.raises(ZeroDivisionError):
+        Optimizer(adamw, params, lr=1, weight_decay=0.5, beta1=1).step(params)
+    assert set(np.concatenate(params)) == {1}
+
+
+@pytest.mark.parametrize("size", [2, 100_000])
+def test_a_copy_goes_on_with_its_own_parameters(size):
+    first = Optimizer(momentum, [np.zeros(size), np.zeros(2)], lr=1)
+    first.step([np.ones(size), np.ones(2)])
+    second = copy.deepcopy(first)
+    second.step([np.ones(size), np.ones(2)])
+    assert_allclose(np.concatenate(first.params), -1)
+    assert_allclose(np.concatenate(second.params), -2.9)
 
 
 @pytest.mark.parametrize(
