@@ -4,11 +4,14 @@ All three start from the same weights, see the same batches, and must end with t
 """
 
 import copy
+import warnings
+from unittest import mock
 
 import numpy as np
 import sklearn
 import torch
-from sklearn.neural_network import MLPClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier, _multilayer_perceptron
 
 from lossopt import datasets, losses, nn, optimizers
 from tests.benchmarks.threads import CORES, ratio_on_all_cores
@@ -60,30 +63,43 @@ def fused(start, x, y):
     return pytorch(start, x, y, fused=True)
 
 
-def scikit_learn(start, x, y):
-    """One pass over all the epochs' batches, laid end to end, so it has nothing to shuffle.
+def classifier(start, **options):
+    """Its Adam adds eps before the bias correction, and so agrees only roughly."""
+    hidden = [len(bias) for bias in start.params[1:-2:2]]
+    model = MLPClassifier(hidden, alpha=0, batch_size=BATCH, learning_rate_init=RATE, **options)
+    layers = iter(zip(start.params[::2], start.params[1::2]))
+    model._init_coef = lambda *_: [w.copy() for w in next(layers)]
+    return model
 
-    Its Adam adds eps before the bias correction, and so agrees only roughly.
-    """
-    order = np.concatenate([batch for epoch in epochs(len(x)) for batch in epoch])
-    x, y, hidden = x[order], y[order], [len(bias) for bias in start.params[1:-2:2]]
+
+def weights(model):
+    return [w for pair in zip(model.coefs_, model.intercepts_) for w in pair]
+
+
+def scikit_learn(start, x, y):
+    """An ordinary `fit`, which gathers each batch as we do. It is handed each epoch's order."""
+    orders = [np.concatenate(epoch) for epoch in epochs(len(x))]
 
     def job():
-        model = MLPClassifier(
-            hidden, alpha=0, batch_size=BATCH, learning_rate_init=RATE, shuffle=False
-        )
-        layers = iter(zip(start.params[::2], start.params[1::2]))
-        model._init_coef = lambda *_: [w.copy() for w in next(layers)]
-        model.partial_fit(x, y, classes=range(10))
-        return [w for pair in zip(model.coefs_, model.intercepts_) for w in pair]
+        order = iter(orders)
+        with mock.patch.object(_multilayer_perceptron, "shuffle", lambda *_, **__: next(order)):
+            return weights(classifier(start, max_iter=EPOCHS).fit(x, y))
 
     return job
+
+
+def laid_out(start, x, y):
+    """scikit-learn with less to do than we have: the batches lie end to end beforehand."""
+    order = np.concatenate([batch for epoch in epochs(len(x)) for batch in epoch])
+    x, y = x[order], y[order]
+    return lambda: weights(classifier(start, shuffle=False).partial_fit(x, y, classes=range(10)))
 
 
 # Each column's title, its peer, its goal, and how it is timed.
 COLUMNS = [
     ("PyTorch", pytorch, 3, ratio),
     ("scikit-learn", scikit_learn, 2, ratio),
+    ("scikit-learn, batches laid out", laid_out, 2, ratio),
     ("PyTorch, fused Adam", fused, None, ratio),
     (f"PyTorch on {CORES} cores", pytorch, None, ratio_on_all_cores),
 ]
@@ -100,7 +116,7 @@ def jobs(sizes, peer, dtype):
     x, y = (part[: len(part) // BATCH * BATCH] for part in datasets.digits())
     start, x = nn.mlp(sizes).astype(dtype), x.astype(dtype)
     both = ours(start, x, y), peer(start, x, y)
-    exact = dtype is np.float64 and peer is not scikit_learn
+    exact = dtype is np.float64 and peer not in (scikit_learn, laid_out)
     agree(*([logits(start, job(), x)] for job in both), None if exact else 0.05)
     return both
 
@@ -115,6 +131,7 @@ def rows():
 
 
 def main():
+    warnings.simplefilter("ignore", ConvergenceWarning)
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     table(
         f"Training on the digits for {EPOCHS} epochs, with Adam at batch {BATCH}: the peer's time "
