@@ -45,13 +45,13 @@ def tanh_derivative(x: ArrayLike) -> Array:
 
 def relu(x: ArrayLike) -> Array:
     """max(x, 0)."""
-    return np.maximum(floats(x), 0)
+    return np.maximum(floats(x), 0.0)
 
 
 def relu_derivative(x: ArrayLike) -> Array:
     """1 for x > 0, and otherwise 0."""
     x = floats(x)
-    return (x > 0).astype(x.dtype)
+    return (x > 0.0).astype(x.dtype)
 
 
 def leaky_relu(x: ArrayLike, *, slope: float = 0.01) -> Array:
@@ -93,7 +93,7 @@ def softplus(x: ArrayLike) -> Array:
     array([    0., 10000.])
     """
     x = floats(x)
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+    return np.maximum(x, 0.0) + np.log1p(np.exp(-np.abs(x)))
 
 
 def softplus_derivative(x: ArrayLike) -> Array:
@@ -139,6 +139,7 @@ def silu_derivative(x: ArrayLike) -> Array:
     return sigmoid(x) + x * sigmoid_derivative(x)
 
 
+@np.errstate(all="ignore")
 def softmax(logits: ArrayLike) -> Array:
     """exp(z) / Σ exp(z) over the last axis, after shifting each row's largest logit to 0.
 
@@ -152,6 +153,7 @@ def softmax(logits: ArrayLike) -> Array:
     return weights / row_sums(weights)[..., None]
 
 
+@np.errstate(all="ignore")
 def log_softmax(logits: ArrayLike) -> Array:
     """z - log Σ exp(z) over the last axis: finite even where the softmax rounds to 0.
 
@@ -163,6 +165,7 @@ def log_softmax(logits: ArrayLike) -> Array:
     return shifted
 
 
+@np.errstate(all="ignore")
 def logsumexp(logits: ArrayLike) -> Array:
     """log Σ exp(z) over the last axis, as m + log Σ exp(z - m) for the row's largest logit m.
 
@@ -175,17 +178,16 @@ def logsumexp(logits: ArrayLike) -> Array:
     return logits.take(top) + np.fmax(_log_total(shifted, top), 0)
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def _shift(logits: Array) -> tuple[Array, Array]:
     """Each row minus its largest logit, and that logit's index in the flattened array."""
     top = row_starts(logits.shape) + logits.argmax(axis=-1)
     shifted = logits - logits.take(top)[..., None]
-    shifted.put(top, 0)  # also when it is inf, where inf - inf gave NaN
+    shifted.put(top, 0.0)  # also when it is inf, where inf - inf gave NaN
     return shifted, top
 
 
 def _log_total(shifted: Array, top: Array) -> Array:
     """log Σ exp(shifted). The top term is exactly 1; log1p adds it without losing the others."""
     others = np.exp(shifted)
-    others.put(top, 0)
+    others.put(top, 0.0)
     return np.log1p(row_sums(others))

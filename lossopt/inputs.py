@@ -35,9 +35,12 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def floats(values: ArrayLike, name: str = "the input", dtype: DTypeLike | None = None) -> Array:
     """Floats of the given type; by default float32 stays and all else becomes float64."""
-    if type(values) is np.ndarray and values.size:  # the usual case needs no work
-        if values.dtype is dtype or (dtype is None and values.dtype in FLOATS):
-            return values
+    if (
+        type(values) is np.ndarray
+        and (values.dtype in FLOATS if dtype is None else values.dtype is dtype)
+        and values.size
+    ):
+        return values  # the usual case needs no work
     array = numbers(values, name)
     if dtype is None:
         dtype = np.float32 if array.dtype.type is np.float32 else np.float64

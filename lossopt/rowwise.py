@@ -1,4 +1,4 @@
-"""Quick ways to sum each row of an array, and to pick one entry from each row."""
+"""Quick ways to sum or multiply each row of an array, and to pick one entry from each row."""
 
 import functools
 import math
@@ -9,7 +9,11 @@ from numpy.typing import NDArray
 
 
 def row_sums(array: NDArray[Any]) -> NDArray[Any]:
-    """Sums over the last axis. A product is faster for short rows, `sum` more exact for long."""
+    """Sums over the last axis. A product is faster for short rows, `sum` more exact for long.
+
+    On some processors a product warns of invalid values that are not in its result, so call this
+    under `np.errstate`.
+    """
     width = array.shape[-1]
     return product(array, ones(width, array.dtype)) if width < 512 else array.sum(axis=-1)
 

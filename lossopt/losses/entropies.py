@@ -30,6 +30,7 @@ def times(weight: Array, x: Array) -> Array:
     return weight * np.where(weight == 0, weight, x)
 
 
+@np.errstate(all="ignore")
 def entropy(probs: ArrayLike) -> Array:
     """-Σ p log p, one per row, with 0 log 0 = 0. It is a plain array, with no gradient.
 
@@ -37,9 +38,10 @@ def entropy(probs: ArrayLike) -> Array:
     array([0.6931, 0.    ])
     """
     probs = distributions(rows(probs, "probs"), "probs")
-    return (probs * -_log_or_zero(probs)).sum(axis=-1)
+    return (probs * -_finite_log(probs)).sum(axis=-1)
 
 
+@np.errstate(all="ignore")
 def cross_entropy(logits: ArrayLike, *, target: ArrayLike, smoothing: float = 0.0) -> Loss:
     """-Σ target · log softmax(logits), one per row. The gradient is softmax(logits) - target.
 
@@ -59,10 +61,9 @@ def cross_entropy(logits: ArrayLike, *, target: ArrayLike, smoothing: float = 0.
     log_probs, target = log_softmax(logits), _target_rows(target, logits)
     if smoothing:
         target = (1 - smoothing) * target + smoothing / logits.shape[-1]
-    return Loss(0 - row_sums(times(target, log_probs)), _softmax_minus(target, log_probs))
+    return Loss(0.0 - row_sums(times(target, log_probs)), _softmax_minus(target, log_probs))
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def against_true_class(logits: Array, true: Array) -> Loss:
     """log(1 + Σ exp(z - z_true)) over the wrong classes. It overflows if one is far ahead."""
     odds = logits - logits.take(true)[..., None]
@@ -74,6 +75,7 @@ def against_true_class(logits: Array, true: Array) -> Loss:
     return Loss(np.log1p(against), odds)
 
 
+@np.errstate(all="ignore")
 def kl_divergence(logits: ArrayLike, *, target: ArrayLike) -> Loss:
     """KL(target ‖ softmax(logits)), one per row: the cross-entropy minus the target's entropy.
 
@@ -84,8 +86,8 @@ def kl_divergence(logits: ArrayLike, *, target: ArrayLike) -> Loss:
     """
     log_probs, target = matching(log_softmax(logits), target)
     target = distributions(target)
-    value = row_sums(times(target, _log_or_zero(target) - log_probs))
-    return Loss(np.maximum(value, 0), _softmax_minus(target, log_probs))  # never below 0
+    value = row_sums(times(target, _finite_log(target) - log_probs))
+    return Loss(np.maximum(value, 0.0), _softmax_minus(target, log_probs))  # never below 0
 
 
 def binary_cross_entropy(logits: ArrayLike, *, target: ArrayLike) -> Loss:
@@ -101,7 +103,7 @@ def binary_cross_entropy(logits: ArrayLike, *, target: ArrayLike) -> Loss:
     miss: Array = step - probabilities(target)
     tail = np.exp(-np.abs(logits))
     value = times(miss, logits) + np.log1p(tail)
-    return Loss(value, miss - np.copysign(tail / (1 + tail), logits))
+    return Loss(value, miss - np.copysign(tail / (1.0 + tail), logits))
 
 
 def focal(logits: ArrayLike, *, target: ArrayLike, gamma: float = 2.0) -> Loss:
@@ -121,14 +123,14 @@ def focal(logits: ArrayLike, *, target: ArrayLike, gamma: float = 2.0) -> Loss:
     return Loss(weight * surprise, away * weight * (doubt + gamma * times(p, surprise)))
 
 
-def _log_or_zero(probs: Array) -> Array:
-    """log p, but 0 where p is 0, ready to be multiplied by p."""
-    return np.log(probs + (probs == 0))
+def _finite_log(probs: Array) -> Array:
+    """log p, but finite where p is 0, ready to be multiplied by p."""
+    return np.log(np.maximum(probs, np.finfo(probs.dtype).tiny))
 
 
 def _softmax_minus(target: Array, log_probs: Array) -> Array:
     """p - target. Where the target is 1, expm1 keeps the digits that p - 1 would lose."""
-    return np.expm1(log_probs, out=np.exp(log_probs) - target, where=target == 1)
+    return np.expm1(log_probs, out=np.exp(log_probs) - target, where=target == 1.0)
 
 
 def _target_rows(target: Array, logits: Array) -> Array:

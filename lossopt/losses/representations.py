@@ -117,6 +117,7 @@ def next_sentence(logits: ArrayLike, *, target: ArrayLike) -> Loss:
     return Loss(value, grad)
 
 
+@np.errstate(all="ignore")
 def info_nce(pred: ArrayLike, *, target: ArrayLike, temperature: float = 0.1) -> Loss:
     """The cross-entropy of picking row i of target for row i of pred, one per row.
 

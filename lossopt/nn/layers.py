@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from lossopt import activations
 from lossopt.inputs import Array, floats, matching, rows
+from lossopt.rowwise import product, row_sums
 
 Init: TypeAlias = float | Callable[[int, int], float]  # the starting weights' standard deviation
 
@@ -61,7 +62,10 @@ class Layer:
     def arrays(self, x: ArrayLike) -> list[Array]:
         """`x` as rows of floats, then the parameters in the same type."""
         x = rows(x)
-        return [x, *[w.astype(x.dtype, copy=False) for w in self.params]]
+        for w in self.params:
+            if w.dtype is not x.dtype:
+                return [x, *[w.astype(x.dtype, copy=False) for w in self.params]]
+        return [x, *self.params]
 
 
 def flat(x: Array) -> Array:
@@ -71,6 +75,8 @@ def flat(x: Array) -> Array:
 
 class Linear(Layer):
     """x @ weight + bias. The weight is shaped (n_in, n_out) and starts normal; the bias at 0."""
+
+    passes_back = True  # `train` switches this off for a first layer: data needs no gradient
 
     def __init__(self, n_in: int, n_out: int, *, seed: int | Generator, init: Init = he) -> None:
         std = init(n_in, n_out) if callable(init) else init
@@ -82,9 +88,11 @@ class Linear(Layer):
             raise ValueError(f"input of shape {x.shape} does not fit weights of {weight.shape}")
 
         def backward(grad: Array) -> tuple:
-            return grad @ weight.T, [flat(x).T @ flat(grad), flat(grad).sum(axis=0)]
+            grad_x = product(grad, weight.T) if self.passes_back else None
+            grad = flat(grad)
+            return grad_x, [flat(x).T.dot(grad), row_sums(grad.T)]
 
-        return x @ weight + bias, backward
+        return product(x, weight) + bias, backward
 
 
 class Activation(Layer):

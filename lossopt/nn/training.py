@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 from lossopt.datasets.prepare import samples
 from lossopt.inputs import Array
 from lossopt.losses import Loss
-from lossopt.nn.layers import Layer
+from lossopt.nn.layers import Layer, Linear
+from lossopt.nn.networks import Sequential
 from lossopt.optimizers import Optimizer, batches
 from lossopt.optimizers.driver import Rate
 from lossopt.optimizers.rules import Rule
@@ -88,9 +89,10 @@ def train(
             print(f"step {done}/{steps}  loss {np.mean(history.loss[-every:]):.4g}{held}")
 
     check(0)
+    learner = _without_input_gradient(net)
     with np.errstate(over="ignore", invalid="ignore"):  # reported once, as divergence
         for step, (inputs, truth) in zip(range(steps), _stream(x, target, batch_size, seed)):
-            out, backward = net.forward(inputs)
+            out, backward = learner.forward(inputs)
             batch = Loss(*map(np.asarray, loss(out, target=truth)))
             cost = batch.mean()
             history.loss.append(float(cost.value))
@@ -128,6 +130,15 @@ def range_test(
     """
     lr = partial(sweep, low=low, high=high, total=steps)
     return train(copy.deepcopy(net), x, lr=lr, steps=steps, **{"warn": False, **settings})
+
+
+def _without_input_gradient(net: Layer) -> Layer:
+    """The same network and weights, but a plain first layer skips the gradient for the data."""
+    if type(net) is not Sequential or not net.layers or type(net[0]) is not Linear:
+        return net
+    first = copy.copy(net[0])
+    first.passes_back = False
+    return Sequential(first, *net.layers[1:])
 
 
 def _blown_up(loss: float, history: History) -> bool:

@@ -1,3 +1,5 @@
+from itertools import product
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -39,6 +41,38 @@ def test_hard_cases(loss, one_hot, logits, label, value, grad):
     assert_allclose(result.value, value, rtol=1e-6)
     assert_allclose(result.grad, grad, rtol=1e-6)
     assert not np.signbit(result.value)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("loss", [cross_entropy, kl_divergence])
+def test_masked_logits_give_no_warning_at_any_shape(loss, dtype):
+    rng = np.random.default_rng(0)
+    for samples, width in product(range(1, 10), range(1, 18)):
+        logits = rng.choice([0, -INF], (samples, width), p=[0.8, 0.2]).astype(dtype)
+        logits[:, 0] = 0
+        value = loss(logits, target=np.full(logits.shape, 1 / width)).value
+        assert_array_equal(value == INF, np.isinf(logits).any(axis=-1))
+
+
+@pytest.mark.parametrize("dtype, edge", [(np.float32, 88), (np.float64, 709)])
+@pytest.mark.parametrize("beyond", [-1, 0, 0.5, 1, 2])
+def test_class_indices_are_right_on_both_sides_of_overflow(dtype, edge, beyond):
+    lead = edge + beyond
+    value, grad = cross_entropy(np.array([[0, lead, lead], [0, 0, 0]], dtype), target=[0, 1])
+    assert_allclose(value, [lead + LN2, np.log(3)], rtol=1e-6)
+    assert_allclose(grad, [[-1, 0.5, 0.5], [1 / 3, -2 / 3, 1 / 3]], rtol=1e-6)
+    assert value.dtype == grad.dtype == dtype
+
+
+@quick
+@given(logit_rows, st.integers(0, 2))
+def test_class_indices_match_mpmath(logits, label):
+    with mp.workdps(120):
+        probs = [mp.exp(z) / sum(map(mp.exp, logits)) for z in logits]
+        value, grad = -mp.log(probs[label]), [p - (k == label) for k, p in enumerate(probs)]
+    result = cross_entropy(logits, target=label)
+    assert_allclose(result.value, float(value), rtol=1e-12)
+    assert_allclose(result.grad, list(map(float, grad)), rtol=1e-12)
 
 
 @quick

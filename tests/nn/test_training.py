@@ -30,6 +30,25 @@ def test_one_step_descends_the_mean_loss(loss):
     assert history.loss == pytest.approx([101 / 3])
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: nn.mlp([3, 4, 3]),
+        lambda: nn.mlp([3, 4, 3], activation="maxout"),
+        lambda: nn.Residual(nn.Linear(3, 3, seed=0)),
+        lambda: nn.Sequential(nn.Linear(3, 3, seed=0), nn.PReLU(3)),
+    ],
+)
+def test_a_step_follows_the_whole_backward_pass_and_leaves_it_whole(make):
+    net, twin, x = make(), make(), np.random.default_rng(0).normal(size=(5, 3))
+    out, backward = twin.forward(x)
+    _, grads = backward(losses.squared_error(out, target=x).mean().grad)
+    nn.train(net, x, target=x, loss=losses.squared_error, rule=optimizers.sgd, lr=0.1, steps=1)
+    for trained, w, g in zip(net.params, twin.params, grads, strict=True):
+        assert_allclose(trained, w - 0.1 * g)
+    assert net.forward(x)[1](x)[0].shape == x.shape
+
+
 def test_reweight_and_transform_are_applied():
     weights, _ = fit_line(
         reweight=lambda values, step: values == values.max(),
