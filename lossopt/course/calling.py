@@ -10,13 +10,14 @@ import functools
 import io
 import linecache
 import numbers
+import re
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from types import BuiltinFunctionType, CodeType, FrameType, ModuleType
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,10 +25,11 @@ import numpy as np
 MAX_NUMBERS = 200_000  # in one result
 MAX_DEPTH = 6  # of lists within lists
 MAX_TEXT = 600  # characters kept of what was printed, and of an error
+MAX_SECONDS = 4.0  # of computing, in one call
 ALLOWED = ("lossopt.losses.result", __name__)  # a Loss may wrap one's own numbers
-# Packages that would do the work for the student. The grader has none of them to offer.
-BARRED = {"lossopt", "scipy", "sklearn", "pandas", "torch", "jax", "optax", "keras", "tensorflow"}
-BARRED |= {"mpmath", "sympy", "numba", "autograd", "statsmodels"}
+# Packages that only show things. The grader has stand-ins for them, and no others but NumPy.
+DISPLAY = ("matplotlib", "mpl_toolkits", "IPython", "ipywidgets", "google", "seaborn", "tqdm")
+INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 
 # None, a float64 array, words for something unusable ("a dict"), or a list of these.
 Plain: TypeAlias = "np.ndarray | str | list[Plain] | None"
@@ -49,7 +51,7 @@ class Outcome:
     line: str | None = None  # the student's own line that raised it
     changed: tuple[str, ...] = ()  # arguments changed in place: "0", "1" or an option's name
     printed: str = ""
-    library: str | None = None  # the first thing used from lossopt or another barred package
+    library: str | None = None  # the first thing used from lossopt or another installed package
     uses: tuple[str, ...] = ()  # the student's own functions that were called
 
 
@@ -91,9 +93,18 @@ def attempt(function: Callable[..., Any], call: Call) -> Outcome:
         line=line,
         changed=changed(call, given),
         printed="" if printed.closed else printed.getvalue(),
-        library=next(borrowed(reached), None),
+        library=next(borrowed(function, reached), None),
         uses=tuple(code.co_qualname for code, scope in reached.items() if is_own(scope)),
     )
+
+
+def undefined(name: str) -> Outcome:
+    return Outcome(error=f"NameError: name {name!r} is not defined")
+
+
+def remember_source(filename: str, source: str) -> None:
+    """Let an error show its line, although the code came from no file."""
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
 
 
 def watched(function: Callable[..., Any], call: Call, reached: Reached) -> Any:
@@ -116,39 +127,55 @@ def package_of(module: object) -> str:
     return str(module).partition(".")[0]
 
 
+def is_installed(module: object) -> bool:
+    """Whether a module is part of an installed package, not of Python or the student's files."""
+    names = getattr(sys.modules.get(str(module)), "__dict__", {})
+    return module != "__main__" and bool(INSTALLED.search(str(names.get("__file__"))))
+
+
 def is_own(scope: dict[str, Any]) -> bool:
-    package = package_of(scope.get("__name__"))
-    return not (package in sys.stdlib_module_names or package in (*BARRED, "numpy", __name__))
+    module = scope.get("__name__")
+    package = package_of(module)
+    provided = package in ("numpy", "lossopt", __name__)
+    return not (provided or package in sys.stdlib_module_names or is_installed(module))
 
 
-def borrowed(reached: Reached) -> Iterator[str]:
-    """What the answer took from barred packages."""
+def borrowed(function: Callable[..., Any], reached: Reached) -> Iterator[str]:
+    """What the answer took from lossopt, or from a package that the grader does not have."""
+    sources = [source_of(function)]
     for code, scope in reached.items():
         module = scope.get("__name__")
-        if package_of(module) in BARRED and module not in ALLOWED:
+        if package_of(module) == "lossopt" and module not in ALLOWED:
             yield f"{module}.{code.co_qualname}"
         elif is_own(scope):  # compiled functions leave no frame, so look at the names it mentions
             imported, loaded = mentions(code)
-            sources = [*imported, *(source_of(scope.get(name)) for name in loaded)]
-            yield from (name for name in sources if package_of(name) in BARRED - {"lossopt"})
+            sources += [*imported, *(source_of(scope[name]) for name in loaded if name in scope)]
+    for module in sources:
+        if package_of(module) not in ("numpy", "lossopt", *DISPLAY) and is_installed(module):
+            yield module
 
 
 @functools.lru_cache(maxsize=1024)
 def mentions(code: CodeType) -> tuple[list[str], list[str]]:
-    """The modules that a function imports, and the global names that it reads."""
+    """The modules that a function imports, and the global names that its author made it read."""
     steps = list(dis.get_instructions(code))
     imported = [step.argval for step in steps if step.opname == "IMPORT_NAME"]
-    return imported, [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
+    loaded = [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
+    return imported, [name for name in loaded if name.isidentifier()]  # pytest adds other names
 
 
 def source_of(value: Any) -> str:
-    """The module that a global value comes from."""
+    """The module that a value comes from."""
     if isinstance(value, ModuleType):
         return value.__name__
     if isinstance(value, np.ufunc):  # which does not say, so ask its usual source
         is_special = getattr(sys.modules.get("scipy.special"), value.__name__, None) is value
         return "scipy.special" if is_special else "numpy"
-    return str(value.__module__) if isinstance(value, BuiltinFunctionType) else ""
+    if isinstance(value, FunctionType):  # a decorator's `__module__` is that of what it wraps
+        return str(value.__globals__.get("__name__"))
+    if isinstance(value, functools.partial):
+        return source_of(value.func)
+    return str((value if isinstance(value, BuiltinFunctionType | type) else type(value)).__module__)
 
 
 def describe(raised: BaseException) -> tuple[str, str | None]:

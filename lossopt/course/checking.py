@@ -3,11 +3,12 @@
 import builtins
 import inspect
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from lossopt.course import catalogue
-from lossopt.course.calling import Call, Outcome, Runner, attempt
+from lossopt.course.calling import MAX_SECONDS, Call, Outcome, Runner, attempt, undefined
 from lossopt.course.judge import assess
 from lossopt.course.report import Report
 from lossopt.course.task import Exercise
@@ -40,12 +41,21 @@ def check(task: str | Exercise, answer: Callable[..., Any]) -> None:
 
 
 def runner_for(functions: Mapping[str, Any]) -> Runner:
-    def run(name: str, calls: list[Call]) -> list[Outcome]:
-        if name not in functions:
-            return [Outcome(error=f"NameError: name {name!r} is not defined")] * len(calls)
-        return [attempt(functions[name], call) for call in calls]
+    too_slow: set[str] = set()
 
-    return run
+    def once(name: str, call: Call) -> Outcome:
+        if name not in functions:
+            return undefined(name)
+        if name not in too_slow:
+            start, start_computing = time.monotonic(), time.process_time()
+            outcome = attempt(functions[name], call)
+            # Neither a pause in a debugger nor NumPy's extra threads may count against the answer.
+            if min(time.monotonic() - start, time.process_time() - start_computing) <= MAX_SECONDS:
+                return outcome
+            too_slow.add(name)
+        return Outcome(error=f"TimeoutError: one call may compute for {MAX_SECONDS:g} s at most")
+
+    return lambda name, calls: [once(name, call) for call in calls]
 
 
 def show(report: Report) -> None:

@@ -7,7 +7,6 @@ As in marking, a later answer that defines the same function replaces it.
 
 import ast
 import builtins
-import linecache
 import math
 import re
 import secrets
@@ -24,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from lossopt.course import assignments, catalogue
-from lossopt.course.calling import Call, Outcome, Printed
+from lossopt.course.calling import Call, Outcome, Printed, remember_source
 from lossopt.course.checking import runner_for
 from lossopt.course.judge import assess
 from lossopt.grading.repair import selection, statements
@@ -128,7 +127,7 @@ def run(
 ) -> tuple[str, str]:
     """Run a cell. Returns what it printed, with the value of its last line, and its error."""
     filename = f"{CELL}{name}>"
-    linecache.cache[filename] = (len(code), None, code.splitlines(keepends=True), filename)
+    remember_source(filename, code)
     printed = Printed(MAX_PRINTED + 1)  # one more shows that it was cut
     try:
         with redirect_stdout(printed), redirect_stderr(printed), limited(seconds):

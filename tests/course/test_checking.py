@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from lossopt import losses
-from lossopt.course import check, evaluate
+from lossopt.course import check, checking, evaluate
 from lossopt.course.marking import marker
 from tests.course.solved import run
 
@@ -106,6 +107,58 @@ def test_calling_the_library_is_refused_with_the_reason(answer):
 )
 def test_packages_that_the_grader_lacks_are_refused_here_too(code):
     assert "may not use scipy" in evaluate("huber", run(code)["f"]).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("code", "package"),
+    [
+        ("from scipy.special import huber as f", "scipy"),
+        ("import functools, scipy.special as s\nf = functools.partial(s.huber, 1)", "scipy"),
+        ("import joblib\nf = lambda pred, **_: joblib.hash(pred)", "joblib"),
+        ("from joblib import delayed\nf = delayed(lambda pred, **_: pred)", "joblib"),
+        ("from joblib import Memory\nf = Memory().cache(lambda pred, **_: pred)", "joblib"),
+        ("from mpmath import exp\nf = lambda pred, **_: exp(1)", "mpmath"),
+        ("from pandas import Series\nf = lambda pred, **_: Series(pred)", "pandas"),
+        ("def f(pred, **_):\n    import dateutil.tz", "dateutil"),
+    ],
+)
+def test_any_installed_package_is_refused_however_it_is_reached(code, package):
+    assert f"may not use {package}" in evaluate("huber", run(code)["f"]).diagnosis
+
+
+def test_display_packages_and_a_students_own_module_are_fine(tmp_path, monkeypatch):
+    (tmp_path / "my_own_tools.py").write_text("def half(x):\n    return x / 2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    before = "import matplotlib, my_own_tools; from tqdm import tqdm; list(tqdm([1]))"
+    answer = huber(before=before, result="my_own_tools.half(2 * value), grad")
+    assert evaluate("huber", answer).passed
+
+
+def test_an_answer_may_hold_an_assert_that_pytest_has_rewritten():
+    def relu(x):
+        assert x.size > 0
+        return x.clip(0)
+
+    assert evaluate("relu", relu).passed
+
+
+@pytest.mark.parametrize(
+    ("waited", "computed", "passes"), [(3.9, 3.9, 1), (60, 1, 1), (1, 60, 1), (4.1, 4.1, 0)]
+)
+def test_an_answer_too_slow_for_the_grader_fails_at_once(waited, computed, passes, monkeypatch):
+    calls = []
+
+    def relu(x):
+        calls.append(x)
+        return x.clip(0)
+
+    clocks = SimpleNamespace(
+        monotonic=lambda: waited * len(calls), process_time=lambda: computed * len(calls)
+    )
+    monkeypatch.setattr(checking, "time", clocks)
+    report = evaluate("relu", relu)
+    assert report.passed == passes
+    assert passes or (len(calls), report.credit, "4 s at most" in report.diagnosis) == (1, 0, True)
 
 
 def test_such_a_package_may_be_used_elsewhere_in_the_notebook():

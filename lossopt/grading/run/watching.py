@@ -11,9 +11,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from lossopt.course.calling import MAX_SECONDS
 from lossopt.grading.run.launching import Process
 
-STEP_SECONDS = 4.0  # for one statement, or one call
+STEP_SECONDS = MAX_SECONDS  # for one statement, or one call
 TASK_SECONDS = 60.0  # for all the calls of one task
 MAX_THREADS = 64
 MAX_FILES = 100  # in its scratch folder

@@ -10,7 +10,6 @@ import ast
 import binascii
 import builtins
 import json
-import linecache
 import math
 import os
 import pickle
@@ -47,7 +46,7 @@ class Notebook:
 
     def run(self, number: int, source: str, binds: list[str], tasks: list[str]) -> Any:
         filename = f"statement {number}"
-        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        calling.remember_source(filename, source)
         outcome = calling.Outcome()
         try:
             code = without_idle_imports(source) if INNER_IMPORT.search(source) else source
@@ -65,8 +64,7 @@ class Notebook:
                 return calling.attempt(self.names[name], calling.Call(args, options))
             except MemoryError:  # none was left even to describe what happened
                 return calling.Outcome(error="MemoryError")
-        missing = calling.Outcome(error=f"NameError: name {name!r} is not defined")
-        return self.failures.get(name, missing)
+        return self.failures.get(name, calling.undefined(name))
 
 
 def without_idle_imports(source: str) -> ast.Module:
@@ -98,7 +96,7 @@ def failure(raised: BaseException) -> Any:
 
 def prepare() -> None:
     """Make this interpreter look like a kernel, and give every student the same one."""
-    standins.install()
+    standins.install(calling.DISPLAY)
     kernel = standins.Ignored("IPython")
     vars(builtins).update(display=print, get_ipython=kernel, exit=sys.exit, quit=sys.exit)
     np.random.seed(0)  # noqa: NPY002

@@ -9,7 +9,6 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 PACKAGE = Path(__file__).parents[3]
-IGNORED = ("matplotlib", "mpl_toolkits", "IPython", "ipywidgets", "google", "seaborn")
 HARMLESS = ("lossopt.course", "lossopt.plots")
 
 
@@ -72,25 +71,25 @@ class Library(Ignored):
         return Ignored(name)
 
 
-STAND_INS = {"lossopt": Library, "tqdm": Bar} | dict.fromkeys(IGNORED, Ignored)
-
-
 class Finder:
     """Serves the stand-ins to `import`."""
 
+    def __init__(self, ignored: Iterable[str]) -> None:
+        self.stand_ins = dict.fromkeys(ignored, Ignored) | {"lossopt": Library, "tqdm": Bar}
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        ours = name.partition(".")[0] in STAND_INS
+        ours = name.partition(".")[0] in self.stand_ins
         return ModuleSpec(name, self, is_package=True) if ours else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return STAND_INS[spec.name.partition(".")[0]](spec.name)
+        return self.stand_ins[spec.name.partition(".")[0]](spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
         pass
 
 
-def install() -> None:
-    sys.meta_path.insert(0, Finder())
+def install(ignored: Iterable[str]) -> None:
+    sys.meta_path.insert(0, Finder(ignored))
     importlib.import_module("lossopt.losses")
     load("lossopt.losses.result", "losses/result.py")
 
