@@ -66,19 +66,32 @@ def is_wrapper(entries: list[Entry], assignment: str) -> bool:
     if platforms.read(top) or assignment in inside:
         return False
     folders = {entry.parts[1] for entry in entries if len(entry.parts) > 2}
-    notebooks = {name for name in inside if name.endswith(".ipynb")}
-    originals = {re.sub(r"(\W*(copy ?\d*|\(\d+\)))?\.ipynb$", "", n.lower()) for n in notebooks}
+    originals = notebook_names(inside)
     return (
         top.lower() in ("submitted", "submissions", assignment.lower())
         or any(map(platforms.read, inside))
         or any(entry.parts[2:3] == (assignment,) for entry in entries)
-        or (not notebooks and len(folders) > 1)
+        or (not originals and len(folders) > 1)
         or (len(originals) > 1 and assignment.lower() not in originals)
     )
 
 
+def notebook_names(files: set[str]) -> set[str]:
+    """What the notebooks among these are called, with "hw (1)" taken for a copy of "hw"."""
+    notebooks = (name.lower() for name in files if name.lower().endswith(".ipynb"))
+    return {re.sub(r"(\W*(copy ?\d*|\(\d+\)))?\.ipynb$", "", name) for name in notebooks}
+
+
+def are_groups(folders: list[set[str]], assignment: str) -> bool:
+    """Whether the files are named after students: several in each folder, and no name twice."""
+    groups = list(map(notebook_names, folders))
+    names = [name for group in groups for name in group]
+    distinct = len({assignment.lower(), *names}) == len(names) + 1
+    return distinct and len(groups) > 1 and all(len(group) > 2 for group in groups)
+
+
 def without_sections(entries: list[Entry], assignment: str) -> list[Entry]:
-    """A folder that holds a platform's download is a part of the class, not a student."""
+    """A folder that holds a download, or a group's files, is a part of the class, not a student."""
     inside: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         inside[entry.parts[0]].update(entry.parts[1:2])
@@ -87,6 +100,9 @@ def without_sections(entries: list[Entry], assignment: str) -> list[Entry]:
         for top, names in inside.items()
         if platforms.is_download(names) and not (assignment in names or platforms.read(top))
     }
+    plain = {top: names for top, names in inside.items() if names and not platforms.read(top)}
+    if are_groups(list(plain.values()), assignment):
+        sections.update(plain)
     moved = (replace(e, parts=e.parts[1:]) if e.parts[0] in sections else e for e in entries)
     return [entry for entry in moved if entry.parts != ("",)]
 

@@ -119,6 +119,19 @@ def test_a_group_of_students_is_not_graded_as_one(download):
     assert ([a.student for a in found], doubted) == (["A", "cy", "di"], {"A"})
 
 
+def test_folders_of_notebooks_named_after_students_are_groups(download):
+    names = ["am/ann.ipynb", "am/bob.ipynb", "am/cy.IPYNB", "pm/di.ipynb", "pm/ed.ipynb"]
+    found, strays = gather(download([*names, "pm/flo.ipynb", "pm/gus.py", "pm/list.txt"]))
+    assert [a.student for a in found] == ["ann", "bob", "cy", "di", "ed", "flo", "gus"]
+    assert strays == ["list.txt"]
+
+
+@pytest.mark.parametrize("bobs", ["a x y", f"{A} x y", "x y", "x x(1) y"])
+def test_students_with_several_notebooks_are_not_groups(download, bobs):
+    names = [f"ann/{n}.ipynb" for n in "abc"] + [f"bob/{n}.ipynb" for n in bobs.split()]
+    assert [a.student for a in gather(download(names))[0]] == ["ann", "bob"]
+
+
 def test_canvas_says_who_is_late(download):
     found, _ = gather(download(["a_1_5_x.py", "b_LATE_2_6_x.py", "LATE_anon_3_7_x.py"]))
     assert [attempt.late for attempt in found] == [False, True, True]
