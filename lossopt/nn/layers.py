@@ -88,11 +88,11 @@ class Linear(Layer):
             raise ValueError(f"input of shape {x.shape} does not fit weights of {weight.shape}")
 
         def backward(grad: Array) -> tuple:
-            grad_x = product(grad, weight.T) if self.passes_back else None
+            grad_x = product(grad, weight.T) if self.passes_back else None  # G Wᵀ
             grad = flat(grad)
-            return grad_x, [flat(x).T.dot(grad), row_sums(grad.T)]
+            return grad_x, [flat(x).T.dot(grad), row_sums(grad.T)]  # Xᵀ G, and G's column sums
 
-        return product(x, weight) + bias, backward
+        return product(x, weight) + bias, backward  # `product` is a quicker @
 
 
 class Activation(Layer):
