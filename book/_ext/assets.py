@@ -32,6 +32,12 @@ def empty_icon_script(app: Sphinx, _error: Exception | None) -> None:
         script.write_text("")
 
 
+def always_write_a_page(app: Sphinx, _env: object) -> list[str]:
+    """Sphinx copies changed styles and scripts only if it has a page to write."""
+    return [app.config.root_doc]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("env-updated", always_write_a_page)
     app.connect("build-finished", empty_icon_script)
     app.connect("builder-inited", copy)

@@ -85,6 +85,13 @@ def test_code_runs_again_after_a_change_to_the_library_but_not_to_the_prose(book
     assert ">2.625<" in page  # the library's source
 
 
+def test_a_change_to_a_style_sheet_alone_reaches_the_site(book):
+    book.built_page()
+    (book.folder / "book/_static/book.css").write_text("p { color: teal; }")
+    book.built_page()
+    assert "teal" in (book.folder / "_build/html/_static/book.css").read_text()
+
+
 @pytest.mark.parametrize(
     ("ending", "message"),
     [
