@@ -27,6 +27,9 @@ MAX_DEPTH = 6  # of lists within lists
 MAX_TEXT = 600  # characters kept of what was printed, and of an error
 MAX_SECONDS = 4.0  # of computing, in one call
 ALLOWED = ("lossopt.losses.result", __name__)  # a Loss may wrap one's own numbers
+# Packages that would do the work for the student: any call into one is refused, however made.
+BARRED = {"lossopt", "scipy", "sklearn", "pandas", "torch", "jax", "optax", "keras", "tensorflow"}
+BARRED |= {"mpmath", "sympy", "numba", "autograd", "statsmodels"}
 # Packages that only show things. The grader has stand-ins for them, and no others but NumPy.
 DISPLAY = ("matplotlib", "mpl_toolkits", "IPython", "ipywidgets", "google", "seaborn", "tqdm")
 INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
@@ -129,6 +132,8 @@ def package_of(module: object) -> str:
 
 def is_installed(module: object) -> bool:
     """Whether a module is part of an installed package, not of Python or the student's files."""
+    if package_of(module) in BARRED:
+        return True
     names = getattr(sys.modules.get(str(module)), "__dict__", {})
     return module != "__main__" and bool(INSTALLED.search(str(names.get("__file__"))))
 
@@ -136,7 +141,7 @@ def is_installed(module: object) -> bool:
 def is_own(scope: dict[str, Any]) -> bool:
     module = scope.get("__name__")
     package = package_of(module)
-    provided = package in ("numpy", "lossopt", __name__)
+    provided = package in ("numpy", __name__)
     return not (provided or package in sys.stdlib_module_names or is_installed(module))
 
 
@@ -145,11 +150,12 @@ def borrowed(function: Callable[..., Any], reached: Reached) -> Iterator[str]:
     sources = [source_of(function)]
     for code, scope in reached.items():
         module = scope.get("__name__")
-        if package_of(module) == "lossopt" and module not in ALLOWED:
+        if package_of(module) in BARRED and module not in ALLOWED:
             yield f"{module}.{code.co_qualname}"
         elif is_own(scope):  # compiled functions leave no frame, so look at the names it mentions
             imported, loaded = mentions(code)
             sources += [*imported, *(source_of(scope[name]) for name in loaded if name in scope)]
+    # Other packages count only if it names them: their finalisers may run during any call.
     for module in sources:
         if package_of(module) not in ("numpy", "lossopt", *DISPLAY) and is_installed(module):
             yield module

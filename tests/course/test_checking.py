@@ -114,6 +114,9 @@ def test_packages_that_the_grader_lacks_are_refused_here_too(code):
     [
         ("from scipy.special import huber as f", "scipy"),
         ("import functools, scipy.special as s\nf = functools.partial(s.huber, 1)", "scipy"),
+        ("from scipy.special import softmax\nf = lambda pred, s=softmax, **_: s(pred)", "scipy"),
+        ("import scipy.special as s\nd = [s.softmax]\nf = lambda pred, **_: d[0](pred)", "scipy"),
+        ("import scipy.special as s\nf = (lambda g: lambda p, **_: g(p))(s.softmax)", "scipy"),
         ("import joblib\nf = lambda pred, **_: joblib.hash(pred)", "joblib"),
         ("from joblib import delayed\nf = delayed(lambda pred, **_: pred)", "joblib"),
         ("from joblib import Memory\nf = Memory().cache(lambda pred, **_: pred)", "joblib"),
