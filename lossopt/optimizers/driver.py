@@ -32,8 +32,9 @@ class Optimizer:
         self._update = inspect.unwrap(rule) if self._elementwise else _guarded(rule, options)
         arguments = inspect.signature(rule).parameters.values()
         self._numeric = {"lr"} | {a.name for a in arguments if isinstance(a.default, int | float)}
-        self._pieces = [InPlace(self.params, piece) for piece in pieces(self.params)]
-        self._states: list[tuple] = [()] * len(self._pieces if self._elementwise else self.params)
+        cut = pieces(self.params) if self._elementwise else []
+        self._pieces = [InPlace(self.params, piece) for piece in cut]
+        self._states: list[tuple] = [()] * len(self._pieces or self.params)
 
     def step(self, grads: Iterable[Any]) -> None:
         """Take one step, given one gradient for each parameter."""

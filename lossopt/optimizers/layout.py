@@ -27,7 +27,7 @@ class Block:
 
     def spread(self, values: Array, arrays: list[Array]) -> Iterable[tuple[Array, Array]]:
         """The reverse: each place in `arrays`, with the values that belong there."""
-        return [(arrays[self.index][self.rows], values)]
+        return [(self.of(arrays), values)]
 
 
 class Pack:
